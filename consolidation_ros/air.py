@@ -3,6 +3,8 @@
 import math
 
 ATMOSPHERE = 101_325.0
+# Of a typical valve: below this ratio of the pressures, its flow is choked.
+CRITICAL_RATIO = 0.3
 # Flow is linear in the pressure drop above this ratio, as its root has no finite slope at 1.
 LAMINAR_RATIO = 0.995
 

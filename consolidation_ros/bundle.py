@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from consolidation_ros.errors import ConsolidationError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class BundleError(ConsolidationError):

@@ -10,6 +10,7 @@ BENCHMARKS = {
     "ablation": "what each part of the controller earns",
     "preview": "tracking error by how a trajectory is sent",
     "lifelong": "forgetting and growth over many skills",
+    "recovery": "all skills after the arm has changed and one is learned again",
     "regression": "learning functions in two steps",
     "spirals": "the two-spirals problem",
     "experts": "Igari and Tani's two experiments",

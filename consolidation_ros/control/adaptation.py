@@ -1,6 +1,5 @@
 """Fits the feedback to an arm whose load has changed, without another calibration."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +13,9 @@ from consolidation_ros.learning.memory import Memory
 
 # One motion tells the inertia only roughly, so it is believed within these factors.
 _LIGHTEST, _HEAVIEST = 0.4, 2.5
+# Of the way to the dither that suits the new inertia. Slow motions want all of it, but the friction
+# that quick ones have learned holds for the old amplitude.
+_DITHER_SHARE = 0.5
 
 
 def adapted(before: Memory, after: Memory) -> Memory:
@@ -28,12 +30,15 @@ def adapted(before: Memory, after: Memory) -> Memory:
     inertia = min(
         max(old.inertia + change.inertia, _LIGHTEST * old.inertia), _HEAVIEST * old.inertia
     )
-    level, slope = change.load(np.array([MIDDLE, MIDDLE + math.pi / 2])).tolist()
+    middle = np.array(MIDDLE)
+    level, slope = float(change.load(middle)), float(change.stiffness(middle))
     spring = max(old.spring + slope, min(old.spring, inertia))
     load = old.load + level - (spring - old.spring) * MIDDLE
     model = replace(old, inertia=inertia, spring=spring, load=load)
     if misfit(model, after.signature) < misfit(old, after.signature):
         with suppress(ConsolidationError):  # the feedback that has just served the practice stays
             flow_valve = after.rig["valves"] == "flow"
-            calibration = design(model, calibration.period, flow_valve, calibration)
+            tuned = design(model, calibration.period, flow_valve, calibration)
+            dither = calibration.dither + _DITHER_SHARE * (tuned.dither - calibration.dither)
+            calibration = replace(tuned, dither=dither)
     return replace(after, calibration=calibration)

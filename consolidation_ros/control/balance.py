@@ -6,7 +6,7 @@ import numpy as np
 
 from consolidation_ros.hardware.rig import Reading
 from consolidation_ros.learning.calibration import ArmModel
-from consolidation_ros.learning.mechanics import SMOOTHING_REACH, balance_rows, smoothed
+from consolidation_ros.learning.mechanics import balance_rows, edge_ticks, smoothed
 
 # Seconds of readings for each update: longer is cheaper, shorter follows a new load sooner.
 _BATCH = 0.5
@@ -32,7 +32,7 @@ class Balance:
         doubts = np.array([*np.multiply(known[:3], _DOUBT), *[_LOAD_DOUBT] * 4, _AREA_DOUBT])
         self._spread, self._wandering = np.diag(doubts**2), np.diag((doubts * _WANDERING) ** 2)
         self._period, self._batch = period, round(_BATCH / period)
-        self._edge = math.ceil(SMOOTHING_REACH / period) + 2
+        self._edge = edge_ticks(period)
         self._readings: list[tuple[float, ...]] = []
         self._usual = math.nan  # the first reading's mean pressure
 
@@ -62,7 +62,6 @@ class Balance:
         del self._readings[: -2 * edge]
         terms, force, sliding = balance_rows(angle, a - b, period)
         sliding &= smoothed(commanded, period) > 0.9
-        sliding[:edge] = sliding[-edge:] = False
         mean = smoothed((a + b) / 2, period) - self._usual
         terms = np.column_stack([terms, np.sin(terms[:, 3]), np.cos(terms[:, 3]), mean])[sliding]
         trusted = terms.T * (period / _SCATTER_RUN / _SCATTER**2)

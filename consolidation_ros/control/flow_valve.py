@@ -1,11 +1,11 @@
 """Makes a command mean the same speed on a flow valve, whatever the load and the supply."""
 
-from consolidation_ros.air import ATMOSPHERE, orifice
+from consolidation_ros.air import ATMOSPHERE, CRITICAL_RATIO, orifice
 from consolidation_ros.hardware.rig import Reading, Rig
 
-# Typical values; the nets learn what an arm's own differ by. The dead volume of a chamber and its
-# hose is a share of the volume that the piston sweeps.
-_CRITICAL_RATIO, _DEAD_VOLUME = 0.3, 0.7
+# The dead volume of a chamber and its hose, as a share of the volume that the piston sweeps. It is
+# a typical value; the nets learn what an arm's own differs by.
+_DEAD_VOLUME = 0.7
 # Bounds what a wrong pressure reading can do to the command, and the surge when a heavy arm
 # that has been starved of air comes over the top.
 SCALE_RANGE = (0.5, 1.25)
@@ -24,7 +24,7 @@ def flow_scale(flexing: bool, reading: Reading, rig: Rig) -> float:
     a = max(reading.pressure_a, 0.0), 1 / (_DEAD_VOLUME + stroke)
     b = max(reading.pressure_b, 0.0), 1 / (_DEAD_VOLUME + 1 - stroke)
     (filled, filled_weight), (vented, vented_weight) = (a, b) if flexing else (b, a)
-    inflow = orifice(max(reading.supply, filled), filled, _CRITICAL_RATIO)
+    inflow = orifice(max(reading.supply, filled), filled, CRITICAL_RATIO)
     outflow = vented_weight * (vented + ATMOSPHERE)
     scale = (filled_weight * (filled + ATMOSPHERE) + outflow) / (filled_weight * inflow + outflow)
     return min(max(scale, SCALE_RANGE[0]), SCALE_RANGE[1])

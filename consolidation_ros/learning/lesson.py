@@ -11,7 +11,7 @@ from consolidation_ros.arrays import Array
 from consolidation_ros.bundle import BundleError, pack, unpack
 from consolidation_ros.errors import ConsolidationError
 
-_ARRAYS = ("inputs", "targets", "signature")
+_ARRAYS = ("inputs", "targets", "signature", "chambers")
 _META = ("name", "gain", "error", "arm_changed", "id")
 
 
@@ -27,6 +27,7 @@ class Lesson:
         error: The expert's tracking error (rad, rms).
         arm_changed: The arm is no longer the one that the old skills were learned on.
         signature: (s,) the change detector's statistics of the arm during practice.
+        chambers: (2, 3) a changed arm's chambers behind a flow valve, or else no rows.
         id: Tells a lesson that is sent again from a new one.
     """
 
@@ -37,6 +38,7 @@ class Lesson:
     error: float
     arm_changed: bool = False
     signature: Array = field(default_factory=lambda: np.zeros(0))
+    chambers: Array = field(default_factory=lambda: np.zeros((0, 3)))
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __post_init__(self) -> None:

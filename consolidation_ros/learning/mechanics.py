@@ -9,16 +9,27 @@ from consolidation_ros.arrays import Array
 
 # Seconds. About a 6 Hz cut-off: above the arm's resonance and below most of the noise.
 _SMOOTHING = 0.022
-SMOOTHING_REACH = 3.5 * _SMOOTHING
+_WIDTHS = 3.5
 # rad/s. A slower joint may be stuck, and then its friction is anything.
 _SLIDING = math.radians(8)
 
 
-def smoothed(signal: Array, period: float) -> Array:
-    """A Gaussian low-pass, which shifts nothing in time."""
-    reach = math.ceil(SMOOTHING_REACH / period)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * period / _SMOOTHING) ** 2)
+def smoothed(signal: Array, period: float, width: float = _SMOOTHING) -> Array:
+    """A Gaussian low-pass of ``width`` seconds, which shifts nothing in time."""
+    reach = math.ceil(_WIDTHS * width / period)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * period / width) ** 2)
     return np.convolve(np.pad(signal, reach, "edge"), kernel / kernel.sum(), "valid")
+
+
+def edge_ticks(period: float) -> int:
+    """The ticks at each end of a record whose acceleration would depend on what lies beyond."""
+    return math.ceil(_WIDTHS * _SMOOTHING / period) + 2
+
+
+def acceleration_noise(variance: float, period: float) -> float:
+    """The variance that white noise on the angle adds to the balance's acceleration."""
+    response = np.diff(smoothed(np.pad([1.0], edge_ticks(period)), period), 2) / period**2
+    return float(variance * (response @ response))
 
 
 def balance_rows(
@@ -30,6 +41,7 @@ def balance_rows(
     acceleration = np.diff(angle, 2, prepend=angle[0], append=angle[-1]) / period**2
     direction = smoothed(np.sign(velocity), period)
     sliding = smoothed((np.abs(velocity) > _SLIDING).astype(float), period) > 0.9
+    sliding[: edge_ticks(period)] = sliding[-edge_ticks(period) :] = False
     terms = np.c_[acceleration, velocity, direction, angle, np.ones(len(angle))]
     return terms, smoothed(pressure, period), sliding
 

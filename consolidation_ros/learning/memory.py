@@ -15,6 +15,7 @@ from consolidation_ros.learning.calibration import Calibration
 from consolidation_ros.learning.mixture import Mixture
 from consolidation_ros.learning.net import CascadeNet
 from consolidation_ros.learning.rehearsal import Trace
+from consolidation_ros.learning.signature import migrated
 from consolidation_ros.learning.store import Store
 
 _MIXTURE_ARRAYS = [part.name for part in fields(Mixture)]
@@ -149,7 +150,7 @@ class Memory:
                 raise ValueError("its skills and its net differ in their number of inputs")
             calibration = meta["calibration"] and Calibration.from_meta(meta["calibration"])
             version, lesson = int(meta["version"]), str(meta["lesson"])
-            signature = arrays["signature"].astype(float)
+            signature = migrated(arrays["signature"].astype(float), calibration)
             return cls(dict(meta["rig"]), calibration, net, skills, version, lesson, signature)
         except (KeyError, TypeError, ValueError) as error:
             raise BundleError(f"the memory is incomplete ({error})") from error

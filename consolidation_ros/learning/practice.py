@@ -11,11 +11,13 @@ import numpy as np
 
 from consolidation_ros.arrays import Array, rms
 from consolidation_ros.errors import ConsolidationError
-from consolidation_ros.learning.change import combined, describe_change, signature
+from consolidation_ros.learning.chambers import fit_chambers
+from consolidation_ros.learning.change import combined, describe_change
 from consolidation_ros.learning.inputs import inverse_weights
 from consolidation_ros.learning.lesson import Lesson
 from consolidation_ros.learning.memory import Memory
 from consolidation_ros.learning.short_term import ShortTermNet
+from consolidation_ros.learning.signature import signature
 from consolidation_ros.settings import Settings, setting
 from consolidation_ros.tick import Phase, Tick
 
@@ -132,7 +134,7 @@ class Practice:
         targets = self.net.predict(inputs)
         if self._memory.net:
             targets += self._memory.net.predict(inputs)
-        return Lesson(
+        lesson = Lesson(
             self.name,
             inputs,
             targets,
@@ -141,6 +143,9 @@ class Practice:
             arm_changed=self.change is not None,
             signature=combined(self._memory.signature, np.sum(self._signatures, axis=0)),
         )
+        if self.change and self._memory.rig["valves"] == "flow":
+            return replace(lesson, chambers=fit_chambers(self._done, self._calibration))
+        return lesson
 
     def _accumulate(self, rows: Array) -> None:
         """Add a batch to the moments of the filtered features and their target."""

@@ -4,8 +4,9 @@ import numpy as np
 
 from consolidation_ros.arrays import Array
 from consolidation_ros.control.safety import Mode
-from consolidation_ros.learning.change import describe_change, signature
+from consolidation_ros.learning.change import describe_change
 from consolidation_ros.learning.memory import Memory
+from consolidation_ros.learning.signature import signature
 from consolidation_ros.tick import Tick
 
 # Seconds of unbroken motion judged at once: less says too little, more would be judged late.

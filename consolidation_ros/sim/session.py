@@ -14,11 +14,12 @@ from consolidation_ros.control.task import Task
 from consolidation_ros.errors import ConsolidationError
 from consolidation_ros.files.logs import Log, motion_log
 from consolidation_ros.hardware.rig import load_rig
-from consolidation_ros.learning.change import describe_change, signature
+from consolidation_ros.learning.change import describe_change
 from consolidation_ros.learning.consolidation import ConsolidationSettings, consolidate
 from consolidation_ros.learning.lesson import Lesson
 from consolidation_ros.learning.memory import Memory
 from consolidation_ros.learning.practice import UPDATE_SECONDS, Practice, PracticeSettings
+from consolidation_ros.learning.signature import signature
 from consolidation_ros.learning.store import Store
 from consolidation_ros.motion import Motion
 from consolidation_ros.progress import Progress, silent

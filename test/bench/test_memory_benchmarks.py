@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from consolidation_ros.bench import fann, lifelong, regression, spirals
+from consolidation_ros.bench import fann, lifelong, recovery, regression, spirals
 from consolidation_ros.bench.functions import FUNCTIONS
 from consolidation_ros.bench.skills import varied_motions
 from consolidation_ros.control.conditioning import check_motion
@@ -48,7 +48,11 @@ def test_rehearsal_keeps_skills_on_the_simulated_arm():
     assert figures["first_three_ratio"] < 1.25
 
 
-def test_one_relearned_skill_mends_much_of_what_more_mass_did_to_all():
-    figures = lifelong.recovery(load_plant("cylinder"), seed=1)
+@pytest.mark.parametrize(
+    ("plant", "change", "seed"),
+    [("android", "heavier", 24), ("cylinder", "heavier", 17), ("cylinder", "low-supply", 12)],
+)
+def test_one_slow_skill_relearned_brings_all_back_on_a_changed_arm(plant, change, seed):
+    figures = recovery.recovery(load_plant(plant), recovery.CHANGES[change], seed)
     assert figures["noticed"]
-    assert figures["worst_ratio"] < 0.7 * figures["stale_ratio"]
+    assert figures["worst_ratio"] < 1.5 < figures["stale_ratio"]
