@@ -13,6 +13,7 @@ from consolidation_ros.errors import ConsolidationError
 from consolidation_ros.learning.calibration import ArmModel, Gains
 
 Spectrum = NDArray[np.complex128]
+_Valley = list[tuple[float, float, float, float]]  # arguments of _Design.gains
 
 # The largest factor by which the loop may amplify a disturbance, on any of the doubted models.
 _PEAK_SENSITIVITY = 2.0
@@ -26,6 +27,8 @@ _DISTURBANCE_TIME = 1.3
 # How fast a hold's nudge grows by the error's worth of command, and by the friction's, as shares
 # of the loop's own rate. Faster overshoots.
 _INTEGRAL_SHARE, _NUDGE_SHARE = 0.06, 0.12
+# 1/s. A flow valve's pressure does not relax, but a standstill's feedback resists the nudge alike.
+_LEAST_RELAXATION = 3.0
 # rad/s; motions lie below it.
 _MOTION_BAND = 15.0
 _RESPONSE_SECONDS = 3.0
@@ -36,20 +39,28 @@ class _Style(NamedTuple):
 
     Attributes:
         effort: The range of the logarithm of the regulator's price on the command.
+        force: The range of the logarithm of the lasting force that the filter expects.
+        valleys: Groups of designs; a search starts from the best of each.
         filter_damping: The share of the model's damping that the filter counts on.
         creeping_damping: The share that is left at low speed, where friction falls with speed.
     """
 
     effort: tuple[float, float]
+    force: tuple[float, float]
+    valleys: list[_Valley]
     filter_damping: float
     creeping_damping: float
 
 
 # Dither keeps the damping. A bold regulator allows a slow filter, whose surprises then tell the
 # second stage how friction has drifted.
-_REGULATORS = _Style((-7.0, -4.0), 1.0, 1.0)
-# A gentle regulator takes it calmly when a standstill has set the filter's state.
-_FLOW_VALVE = _Style((-1.0, 2.0), 0.35, 0.2)
+_ON_FORCE: _Valley = [(-6, f, f - j, f - 1) for f in range(-5, 6) for j in (1, 3)]
+_REGULATORS = _Style((-7, -4), (-9, 9), [_ON_FORCE], 1.0, 1.0)
+# A gentle regulator takes it calmly when a standstill has set the filter's state. A filter that
+# expects a lasting force scores as well, but is a third softer against the valve's own errors.
+_ON_JOLTS: _Valley = [(-1, -3, jolt, jolt - 0.5) for jolt in range(-4, 4)]
+_ON_VALVE: _Valley = [(effort, -3, -3, valve) for effort in (-0.5, 0) for valve in range(9)]
+_FLOW_VALVE = _Style((-1, 2), (-5, -2), [_ON_JOLTS, _ON_VALVE], 0.35, 0.2)
 
 
 def _arm_response(model: ArmModel, frequency: Array, period: float) -> Spectrum:
@@ -118,14 +129,14 @@ class _Design:
         noise += np.outer(drive, drive) * (valve * self.unit) ** 2
         spread = _riccati(transition.T, angle, noise)
         correction = spread[0] / (1 + spread[0, 0])
-        model = self.model
+        model, relaxation = self.model, max(self.model.relaxation, _LEAST_RELAXATION)
         return Gains(
             tuple(correction.tolist()),
             tuple(state.tolist()),
             self.lasting,
             self.damping,
             integral=float(_INTEGRAL_SHARE * self.rate * self.unit),
-            nudge=_NUDGE_SHARE * self.rate * model.friction * model.relaxation / model.valve_gain,
+            nudge=_NUDGE_SHARE * self.rate * model.friction * relaxation / model.valve_gain,
         )
 
     def response(self, gains: Gains) -> tuple[Spectrum, Spectrum]:
@@ -167,11 +178,15 @@ def tune(model: ArmModel, period: float, flow_valve: bool) -> Gains:
         error, strain = design.judge(logs)
         return error + 10 * max(strain - 1, 0)
 
-    effort, bounds = style.effort[0] + 1, [style.effort, *[(-9.0, 9.0)] * 3]
-    starts = [np.array([effort, f, f - j, f - 1]) for f in range(-5, 6) for j in (1.0, 3.0)]
-    start = min(starts, key=loss)
-    options = {"initial_simplex": np.vstack([start, start + np.eye(4)]), "maxfev": 160}
-    best = minimize(loss, start, method="Nelder-Mead", bounds=bounds, options=options).x
+    bounds = [style.effort, style.force, (-9.0, 9.0), (-9.0, 9.0)]
+
+    def descend(starts: _Valley) -> Array:
+        start = min(np.array(starts, float), key=loss)
+        options = {"initial_simplex": np.vstack([start, start + np.eye(4)]), "maxfev": 160}
+        found = minimize(loss, start, method="Nelder-Mead", bounds=bounds, options=options)
+        return np.asarray(found.x)
+
+    best = min(map(descend, style.valleys), key=loss)
     if design.judge(best)[1] > 1.2:
         raise ConsolidationError("found no feedback that is safely stable on this arm's model")
     return design.gains(best)
