@@ -11,6 +11,9 @@ _SETTLED, _WOKEN = math.radians(0.5), math.radians(1.0)
 # Seconds at rest before a hold may settle; the nets unload the friction meanwhile.
 _SETTLING_TIME = 1.5
 _ERROR_SMOOTHING = 0.05
+# Seconds over which the feedback lets go of a hold and takes it up. It would answer a step in the
+# error with a kick.
+_HEEDING_TIME = 0.2
 # The nudge grows at its full rate from this error (rad), and fades over these seconds in motion.
 _FULL_NUDGE, _NUDGE_FADING = math.radians(2), 0.3
 # In motion most of the error is lag, and a faster integral would overshoot on it. Where the
@@ -26,7 +29,8 @@ class Sticking:
 
     Where the nets have ``carried`` the load, the nudge is dropped when the reference moves on: what
     it took to break free is no load for the next motion. A slow ``trim`` then takes up their
-    offset. Without them the nudge has to carry the load itself. A ``settled`` hold is left alone.
+    offset. Without them the nudge has to carry the load itself. A ``settled`` hold is left alone,
+    and ``heeded`` is the share of the error that the feedback is to see.
     """
 
     def __init__(self, calibration: Calibration) -> None:
@@ -36,7 +40,7 @@ class Sticking:
         self._smoothing = min(self._period / _ERROR_SMOOTHING, 1.0)
         relaxing = min(calibration.model.relaxation / _RELAXING, 1.0)
         self._moving_integral = _MOVING_SHARE * relaxing * self._gains.integral
-        self.settled = False
+        self.settled, self.heeded = False, 1.0
         self._ticks = 0
         self._error = self._rested = self._nudge = self.trim = 0.0
 
@@ -47,6 +51,8 @@ class Sticking:
         self._rested = self._rested + period if resting else 0.0
         close = abs(self._error) < (_WOKEN if self.settled else _SETTLED)
         self.settled = close and self._rested > _SETTLING_TIME
+        heeding = (-period if self.settled else period) / _HEEDING_TIME
+        self.heeded = min(max(self.heeded + heeding, 0.0), 1.0)
         if not carried:
             self.trim *= 1 - period / _TRIM_FADING
         if self.settled:

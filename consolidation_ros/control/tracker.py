@@ -99,8 +99,7 @@ class Tracker:
         dither = settings.dither * math.exp(-motion[0] / _DITHER_SPEED)
         for _ in range(ticks):
             unsticking = self._sticking.step(error, bool(resting), carried, dither)
-            settled = self._sticking.settled
-            heeded = 0.0 if settled else error
+            settled, heeded = self._sticking.settled, self._sticking.heeded * error
             if standstill := self._standstill:
                 ahead = Ahead(*motion)
                 feedback, adaptive = standstill.step(heeded, friction, reading, ahead, settled)
