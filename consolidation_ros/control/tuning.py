@@ -43,6 +43,8 @@ class _Style(NamedTuple):
         valleys: Groups of designs; a search starts from the best of each.
         filter_damping: The share of the model's damping that the filter counts on.
         creeping_damping: The share that is left at low speed, where friction falls with speed.
+        least_spring: The share of the spring that the margins must hold for. A cylinder's spring
+            is mostly its weight, which stops pulling back as the arm comes level.
     """
 
     effort: tuple[float, float]
@@ -50,17 +52,18 @@ class _Style(NamedTuple):
     valleys: list[_Valley]
     filter_damping: float
     creeping_damping: float
+    least_spring: float
 
 
 # Dither keeps the damping. A bold regulator allows a slow filter, whose surprises then tell the
 # second stage how friction has drifted.
 _ON_FORCE: _Valley = [(-6, f, f - j, f - 1) for f in range(-5, 6) for j in (1, 3)]
-_REGULATORS = _Style((-7, -4), (-9, 9), [_ON_FORCE], 1.0, 1.0)
+_REGULATORS = _Style((-7, -4), (-9, 9), [_ON_FORCE], 1.0, 1.0, 1.0)
 # A gentle regulator takes it calmly when a standstill has set the filter's state. A filter that
 # expects a lasting force scores as well, but is a third softer against the valve's own errors.
 _ON_JOLTS: _Valley = [(-1, -3, jolt, jolt - 0.5) for jolt in range(-4, 4)]
 _ON_VALVE: _Valley = [(effort, -3, -3, valve) for effort in (-0.5, 0) for valve in range(9)]
-_FLOW_VALVE = _Style((-1, 2), (-5, -2), [_ON_JOLTS, _ON_VALVE], 0.35, 0.2)
+_FLOW_VALVE = _Style((-1, 2), (-5, -2), [_ON_JOLTS, _ON_VALVE], 0.35, 0.2, 0.0)
 
 
 def _arm_response(model: ArmModel, frequency: Array, period: float) -> Spectrum:
@@ -110,6 +113,7 @@ class _Design:
                 (1, 1 / _INERTIA_DOUBT, 0),
             )
         ]
+        doubted.append(replace(model, spring=style.least_spring * model.spring))
         self.arms = np.array([_arm_response(arm, self.frequency, period) for arm in doubted])
         creeping = replace(model, damping=style.creeping_damping * model.damping)
         self.creeping = _arm_response(creeping, self.frequency, period)
