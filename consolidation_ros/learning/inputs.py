@@ -25,6 +25,8 @@ _DIRECTION_FADING = 1.0
 _ANGLE_UNIT, _SPEED_UNIT = math.radians(30), math.radians(50)
 MIDDLE = math.radians(60)
 _VELOCITY_SPAN = 0.02
+# Where a weight's stiffness ends, and the share of the calibrated one that is counted on at MIDDLE.
+_LEVEL, _STIFFNESS_SHARE = math.radians(87), 0.8
 
 SIGNALS = 1 + len(_DIRECTION_TRAVELS)
 VELOCITIES = slice(1, 1 + len(_VELOCITY_LAGS))
@@ -133,17 +135,19 @@ def friction_weights(model: ArmModel) -> Array:
 def inverse_weights(model: ArmModel) -> Array:
     """A bias, then weights on the inputs, for the command that the model says is needed.
 
-    The air for stretching the spring is left out. That spring may be a weight, which stops pulling
-    back as the arm comes level, and too much air there would throw the arm against its stop.
+    The spring may be a weight, which stops pulling back as the arm comes level, and too much air
+    there would throw the arm against its stop. So its stiffness is taken to end at that angle.
     """
     # The command is a sum of the angle's derivatives; a parabola through the five velocities
     # nearest to the centre gives those above the first.
     needs = np.convolve([model.relaxation, 1], [model.spring, model.damping, model.inertia])
-    needs[1] += model.compression - model.spring
+    needs[1] += model.compression - (1 - _STIFFNESS_SHARE) * model.spring
     near = np.abs(_VELOCITY_LAGS) < 0.07
     derivatives = np.linalg.pinv(_VELOCITY_LAGS[near, None] ** np.arange(3) / [1, 1, 2])
     weights = np.zeros(INPUT_COUNT)
     weights[0] = needs[0] * _ANGLE_UNIT
     weights[VELOCITIES][near] = needs[1:] @ derivatives * _SPEED_UNIT
+    softening = _STIFFNESS_SHARE * model.spring / (_LEVEL - MIDDLE)
+    weights[PRODUCTS.start] = -softening * _ANGLE_UNIT * _SPEED_UNIT / _CENTRAL[_NOW, 0]
     bias = model.relaxation * (model.load + model.spring * MIDDLE)
     return np.append(bias / model.valve_gain, weights / model.valve_gain + friction_weights(model))

@@ -47,9 +47,9 @@ def test_a_cautious_speed_limit_leaves_room_for_stick_and_slip(name, tmp_path):
     assert session.controller.mode is Mode.ACTIVE
 
 
-@pytest.mark.parametrize("dead_time", [0.11, 0.3])
-def test_a_heavy_arms_first_practice_stays_inside_the_limits(make_arm, dead_time):
-    arm = make_arm(mass_scale=2.0, dead_time=dead_time)
+@pytest.mark.parametrize(("mass", "dead_time"), [(2.0, 0.11), (2.0, 0.3), (2.5, 0.2)])
+def test_a_heavy_arms_first_practice_stays_inside_the_limits(make_arm, mass, dead_time):
+    arm = make_arm(mass_scale=mass, dead_time=dead_time)
     angles, step = [], arm.step
     arm.step = lambda: (step(), angles.append(arm.device.angle))[0]
     arm.practice_settings = PracticeSettings(longest_practice=1.0)

@@ -19,8 +19,11 @@ def test_the_inverse_weights_give_the_command_that_the_model_needs(period):
     time, rows = inputs_of(lambda t: 1 + 0.5 * np.sin(4 * t), period)
     s, m = 4j, MODEL
     needs = (s + m.relaxation) * (m.inertia * s * s + m.damping * s + m.spring)
-    needs += (m.compression - m.spring) * s  # no air for stretching the spring
+    needs += (m.compression - m.spring) * s
     swing = (0.5 * needs * np.exp(s * (time + 0.1))).imag
+    # The spring counts as a weight that comes level at 87°, and for 0.8 of itself at 60°.
+    angle, velocity = 1 + 0.5 * np.sin(4 * (time + 0.1)), 2 * np.cos(4 * (time + 0.1))
+    swing += 0.8 * m.spring * (87 - np.degrees(angle)) / 27 * velocity
     expected = (swing + m.relaxation * (m.load + m.spring)) / m.valve_gain
     weights = inputs.inverse_weights(MODEL)
     np.testing.assert_allclose(weights[0] + rows @ weights[1:], expected, atol=0.003)
