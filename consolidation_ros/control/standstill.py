@@ -33,6 +33,9 @@ _URGE = 0.4
 _QUIET = 0.25
 # Seconds, for the sensors' noise.
 _SMOOTHING = 0.015
+# A hold may add this many Pa for a load or a sensor's error, and forgets them over these seconds of
+# motion. More would be stored against whatever blocks the arm.
+_LARGEST_OFFSET, _OFFSET_FADING = 80e3, 0.3
 
 
 class Ahead(NamedTuple):
@@ -56,7 +59,8 @@ class Standstill:
         self._credible = _CREDIBLE_FRICTIONS * model.friction + _CREDIBLE_PRESSURE
         self._wanted = deque([(0.0, True)] * feedback.delay)
         self._excess = self._error = self._command = 0.0
-        self._astray = False
+        self._offset, self._kept = 0.0, math.exp(-period / _OFFSET_FADING)
+        self._astray = self._holding = False
         self._trusted = feedback.delay  # ticks since the error or the pressure was last too large
 
     def step(
@@ -69,22 +73,35 @@ class Standstill:
         excess = self.balance.surplus(reading, not (still or self._astray)) - drive
         self._excess += self._smoothing * (excess - self._excess)
         self._error += self._smoothing * (error - self._error)
-        credible = not self._astray and abs(excess) < self._credible
+        credible = not self._astray and abs(excess - self._offset) < self._credible
         self._trusted = self._trusted + 1 if credible else 0
-        holding = credible and ahead.speed < STILL_SPEED
-        if holding:
+        self._holding = credible and ahead.speed < STILL_SPEED
+        if self._holding:
             self._hold(settled)
+        elif ahead.speed >= STILL_SPEED:
+            self._offset *= self._kept
         if still and self._trusted > self._feedback.delay:
             self._feedback.stick(error, self._excess / self._model.inertia)
         command, adaptive = self._feedback.step(error, friction)
-        if not holding:
+        if not self._holding:
             return command, adaptive
         self._feedback.sent(self._command)
         return self._command, 0.0
 
+    def absorb(self, nudge: float) -> float:
+        """While holding, turn a nudge into the pressure that it would bring; return what is left.
+
+        Kept as a command, it would open the valve and throw the arm when the hold ends.
+        """
+        if not self._holding:
+            return nudge
+        offset = self._offset + nudge * (1 / self._gain + self._per_tick * self._feedback.delay)
+        self._offset = min(max(offset, -_LARGEST_OFFSET), _LARGEST_OFFSET)
+        return 0.0
+
     def _hold(self, settled: bool) -> None:
         friction, spring = self._model.friction, self._model.compression * self._error
-        wanted = spring + _URGE * min(max(spring, -friction), friction)
+        wanted = self._offset + spring + _URGE * min(max(spring, -friction), friction)
         command = self._gain * (wanted - self._excess - self._feedback.in_flight() * self._per_tick)
         if not settled or abs(command - self._command) > self._gain * _QUIET * friction:
             self._command = command

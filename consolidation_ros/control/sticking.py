@@ -16,6 +16,7 @@ _ERROR_SMOOTHING = 0.05
 _HEEDING_TIME = 0.2
 # The nudge grows at its full rate from this error (rad), and fades over these seconds in motion.
 _FULL_NUDGE, _NUDGE_FADING = math.radians(2), 0.3
+_NUDGE_DROPPING = 0.1  # seconds, once whatever held the arm has let go
 # In motion most of the error is lag, and a faster integral would overshoot on it. Where the
 # pressure relaxes at less than this rate (1/s), as behind a flow valve, it has to be slower still.
 _MOVING_SHARE, _RELAXING = 0.6, 3.0
@@ -42,10 +43,10 @@ class Sticking:
         self._moving_integral = _MOVING_SHARE * relaxing * self._gains.integral
         self.settled, self.heeded = False, 1.0
         self._ticks = 0
-        self._error = self._rested = self._nudge = self.trim = 0.0
+        self._error = self._rested = self.nudge = self.trim = 0.0
 
-    def step(self, error: float, resting: bool, carried: bool, dither: float) -> float:
-        """Their sum in u. ``dither`` is the share of its amplitude that is wanted now."""
+    def step(self, error: float, resting: bool, carried: bool, dither: float, freed: bool) -> float:
+        """Move ``nudge`` and ``trim`` on, and return the ``dither`` share of the dither, in u."""
         period = self._period
         self._error += self._smoothing * (error - self._error)
         self._rested = self._rested + period if resting else 0.0
@@ -56,16 +57,18 @@ class Sticking:
         if not carried:
             self.trim *= 1 - period / _TRIM_FADING
         if self.settled:
-            return self._nudge
-        if resting:
+            return 0.0
+        if freed:
+            self.nudge *= 1 - period / _NUDGE_DROPPING
+        elif resting:
             urge = min(max(self._error / _FULL_NUDGE, -1.0), 1.0)
-            self._nudge += (self._gains.nudge * urge + self._gains.integral * self._error) * period
+            self.nudge += (self._gains.nudge * urge + self._gains.integral * self._error) * period
         elif carried:
-            self._nudge *= 1 - period / _NUDGE_FADING
+            self.nudge *= 1 - period / _NUDGE_FADING
             small = min(max(error, -_TRIMMED_ERROR), _TRIMMED_ERROR)
             self.trim += (self._gains.integral * small - self.trim / _TRIM_FADING) * period
         else:
-            self._nudge += self._moving_integral * error * period
-        self._nudge = min(max(self._nudge, -1.0), 1.0)
+            self.nudge += self._moving_integral * error * period
+        self.nudge = min(max(self.nudge, -1.0), 1.0)
         self._ticks += 1
-        return self._nudge + dither * self._wave[self._ticks % len(self._wave)]
+        return dither * self._wave[self._ticks % len(self._wave)]

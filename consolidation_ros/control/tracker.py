@@ -8,6 +8,7 @@ from consolidation_ros.control.feedback import Feedback
 from consolidation_ros.control.feedforward import FeedForward
 from consolidation_ros.control.flow_valve import flow_scale
 from consolidation_ros.control.reference import Reference
+from consolidation_ros.control.restraint import Restraint
 from consolidation_ros.control.settings import ControlSettings
 from consolidation_ros.control.spline import Path
 from consolidation_ros.control.standstill import Ahead, Standstill
@@ -44,6 +45,7 @@ class Tracker:
         flow_valve = self._rig.valves == "flow"
         self._standstill = Standstill(model, period, self._feedback) if flow_valve else None
         self._sticking = Sticking(calibration)
+        self._restraint = Restraint(calibration, flow_valve)
         self._friction_drift = FRICTION_DRIFT * friction_weights(model)
         self.renew()
 
@@ -97,16 +99,19 @@ class Tracker:
             long_term = short_term = friction = 0.0
         carried = bool(long_term or short_term)
         dither = settings.dither * math.exp(-motion[0] / _DITHER_SPEED)
+        sticking, freed = self._sticking, self._restraint.freed
         for _ in range(ticks):
-            unsticking = self._sticking.step(error, bool(resting), carried, dither)
-            settled, heeded = self._sticking.settled, self._sticking.heeded * error
+            shaking = sticking.step(error, bool(resting), carried, dither, freed)
+            settled, heeded = sticking.settled, sticking.heeded * error
             if standstill := self._standstill:
-                ahead = Ahead(*motion)
+                ahead, sticking.nudge = Ahead(*motion), standstill.absorb(sticking.nudge)
                 feedback, adaptive = standstill.step(heeded, friction, reading, ahead, settled)
             else:
                 feedback, adaptive = self._feedback.step(heeded, friction)
-        trim = self._sticking.trim
-        return feedback + unsticking + trim, long_term, short_term, adaptive + trim
+        feedback += sticking.nudge + sticking.trim
+        command = feedback + long_term + short_term
+        feedback -= self._restraint.excess(command, error * resting, reading, ticks)
+        return feedback + shaking, long_term, short_term, adaptive + sticking.trim
 
     def opening(self, command: float, reading: Reading) -> float:
         """The effort that gives a command its usual effect, across the valve's deadband."""

@@ -167,4 +167,4 @@ def test_a_pressure_sensor_that_reads_wrong_does_not_throw_a_held_arm(arm, share
     arm.learn(read_motion("wave"))
     held = arm.wait(3)[-1]
     arm.misreport(lambda state: {"pressure_a": round(state.pressure_a * share)})
-    assert max(abs(angle - held) for angle in arm.wait(10)) < 10
+    assert max(abs(angle - held) for angle in arm.wait(15)) < 10
