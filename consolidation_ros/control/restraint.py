@@ -8,13 +8,12 @@ In motion a heavy arm that lags needs more than that, so a block is then left to
 """
 
 import math
+from enum import IntEnum
 
 from consolidation_ros.hardware.rig import Reading
 from consolidation_ros.learning.calibration import Calibration
 
-# rad. A smaller error is left to the feedback, and this much travel toward the reference counts as
-# progress.
-_ASTRAY, _PROGRESS = math.radians(3), math.radians(1.5)
+_PROGRESS = math.radians(1.5)  # of travel toward the reference
 # An arm is held once this many Pa, plus this many times its friction, have brought no progress.
 _PUSH, _PUSH_FRICTIONS = 20e3, 3.0
 # In case it only sticks, this share of that push is then added over these seconds. More would free
@@ -26,45 +25,50 @@ _RETURNING = 0.4
 _EASING = 0.4
 
 
+class Grip(IntEnum):
+    """Whether the arm is being pushed as hard as it may be, or has just given way after that."""
+
+    NONE = 0
+    HELD = 1
+    FREED = 2
+
+
 class Restraint:
-    """Follows the *charge*: the pressure difference, less what shut-in air gains by compression."""
+    """Limits the *charge*, which is the pressure difference that the controller has brought about.
+
+    On regulators that is the set-points'. Behind a flow valve it is the measured one, less what the
+    shut-in air has gained by compression.
+    """
 
     def __init__(self, calibration: Calibration, flow_valve: bool) -> None:
         model = self._model = calibration.model
         self._period, self._flow_valve = calibration.period, flow_valve
         self._push = _PUSH + _PUSH_FRICTIONS * model.friction
-        self._easing = _EASING / max(model.dead_time, 0.1) / model.valve_gain
-        self._side = self._farthest = self._charge = self._command = 0.0
-        self._held = self._returning = 0.0
-
-    @property
-    def freed(self) -> bool:
-        """Whether the arm was held and has just given way."""
-        return self._returning > 0 and not self._held
+        rate = _EASING / max(model.dead_time, 0.1) if flow_valve else model.relaxation
+        self._per_pascal = rate / model.valve_gain
+        self._side = self._farthest = self._start = self._held = self._returning = 0.0
+        self.grip = Grip.NONE
 
     def excess(self, command: float, error: float, reading: Reading, ticks: int) -> float:
-        """The part of a command that is to be withheld; a moving reference has no ``error``."""
-        side = math.copysign(1.0, error) if abs(error) > _ASTRAY else 0.0
-        if not (side or self._side or self.freed):
+        """The part of a command to withhold; ``error`` is zero unless a hold is being corrected."""
+        side = math.copysign(1.0, error) if error else 0.0
+        if not (side or self._side or self.grip):
             return 0.0
-        place, elapsed = side * reading.angle, ticks * self._period
-        charge = side * (reading.pressure_a - reading.pressure_b)
-        charge += self._model.compression * place * self._flow_valve
+        place, elapsed, command = side * reading.angle, ticks * self._period, side * command
+        if self._flow_valve:
+            charge = side * (reading.pressure_a - reading.pressure_b)
+            charge += self._model.compression * place
+        else:
+            charge = command / self._per_pascal
         self._returning = min(self._held, _RETURNING) or self._returning - elapsed
         if side != self._side or place > self._farthest + _PROGRESS:
-            self._held, self._side, self._farthest, self._charge = 0.0, side, place, charge
+            self._held, self._side, self._farthest, self._start = 0.0, side, place, charge
         self._farthest = min(self._farthest, place)
-        if self._held or charge > self._charge + self._push:
-            self._held += elapsed
-            return side * max(side * command - self._leaning(charge), 0.0)
-        if self._flow_valve and self.freed:
-            return side * max(side * command, 0.0)
-        self._command = side * command
-        return 0.0
-
-    def _leaning(self, charge: float) -> float:
-        """The largest command toward the reference while the arm is held."""
-        more = _LEANING_SHARE * self._push * min(self._held / _LEANING_TIME, 1.0)
-        if self._flow_valve:
-            return self._easing * (self._charge + self._push + more - charge)
-        return self._command + more * self._model.relaxation / self._model.valve_gain
+        if not self._held and charge <= self._start + self._push:
+            self.grip = Grip.FREED if self._returning > 0 else Grip.NONE
+            return side * max(command, 0.0) if self.grip and self._flow_valve else 0.0
+        self._held += elapsed
+        most = self._start + self._push * (1 + _LEANING_SHARE * min(self._held / _LEANING_TIME, 1))
+        excess = max(command - self._per_pascal * (most - charge * self._flow_valve), 0.0)
+        self.grip = Grip.HELD if excess else Grip.NONE
+        return side * excess

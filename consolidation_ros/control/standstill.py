@@ -68,6 +68,8 @@ class Standstill:
     ) -> tuple[float, float]:
         """As :meth:`Feedback.step`."""
         self._astray = abs(error) > (_BACK if self._astray else _ASTRAY)
+        if self._astray and error * self._offset < 0:  # whatever it was added for has gone
+            self._offset = 0.0
         self._wanted.append((self.balance.drive(*ahead[1:]), ahead.speed < STILL_SPEED))
         drive, still = self._wanted.popleft()
         excess = self.balance.surplus(reading, not (still or self._astray)) - drive

@@ -2,6 +2,7 @@
 
 import math
 
+from consolidation_ros.control.restraint import Grip
 from consolidation_ros.learning.calibration import Calibration
 
 # Seconds. A slower dither shakes the arm, and a faster one does not get through the valves.
@@ -31,7 +32,8 @@ class Sticking:
     Where the nets have ``carried`` the load, the nudge is dropped when the reference moves on: what
     it took to break free is no load for the next motion. A slow ``trim`` then takes up their
     offset. Without them the nudge has to carry the load itself. A ``settled`` hold is left alone,
-    and ``heeded`` is the share of the error that the feedback is to see.
+    and ``heeded`` is the share of the error that the feedback is to see. ``short`` is the error of
+    a hold that is being nudged, or else zero.
     """
 
     def __init__(self, calibration: Calibration) -> None:
@@ -43,9 +45,10 @@ class Sticking:
         self._moving_integral = _MOVING_SHARE * relaxing * self._gains.integral
         self.settled, self.heeded = False, 1.0
         self._ticks = 0
-        self._error = self._rested = self.nudge = self.trim = 0.0
+        self._error = self._rested = self._usual_nudge = 0.0
+        self.nudge = self.trim = self.short = 0.0
 
-    def step(self, error: float, resting: bool, carried: bool, dither: float, freed: bool) -> float:
+    def step(self, error: float, resting: bool, carried: bool, dither: float, grip: Grip) -> float:
         """Move ``nudge`` and ``trim`` on, and return the ``dither`` share of the dither, in u."""
         period = self._period
         self._error += self._smoothing * (error - self._error)
@@ -56,13 +59,17 @@ class Sticking:
         self.heeded = min(max(self.heeded + heeding, 0.0), 1.0)
         if not carried:
             self.trim *= 1 - period / _TRIM_FADING
+        self.short = self._error if resting and not close else 0.0
+        if not (self.short or grip):
+            self._usual_nudge = self.nudge
         if self.settled:
             return 0.0
-        if freed:
-            self.nudge *= 1 - period / _NUDGE_DROPPING
+        if grip is Grip.FREED:
+            self.nudge += (self._usual_nudge - self.nudge) * period / _NUDGE_DROPPING
         elif resting:
             urge = min(max(self._error / _FULL_NUDGE, -1.0), 1.0)
-            self.nudge += (self._gains.nudge * urge + self._gains.integral * self._error) * period
+            rate = self._gains.nudge * urge + self._gains.integral * self._error
+            self.nudge += 0.0 if grip is Grip.HELD else rate * period
         elif carried:
             self.nudge *= 1 - period / _NUDGE_FADING
             small = min(max(error, -_TRIMMED_ERROR), _TRIMMED_ERROR)

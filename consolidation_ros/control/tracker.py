@@ -99,9 +99,9 @@ class Tracker:
             long_term = short_term = friction = 0.0
         carried = bool(long_term or short_term)
         dither = settings.dither * math.exp(-motion[0] / _DITHER_SPEED)
-        sticking, freed = self._sticking, self._restraint.freed
+        sticking, grip = self._sticking, self._restraint.grip
         for _ in range(ticks):
-            shaking = sticking.step(error, bool(resting), carried, dither, freed)
+            shaking = sticking.step(error, bool(resting), carried, dither, grip)
             settled, heeded = sticking.settled, sticking.heeded * error
             if standstill := self._standstill:
                 ahead, sticking.nudge = Ahead(*motion), standstill.absorb(sticking.nudge)
@@ -110,7 +110,7 @@ class Tracker:
                 feedback, adaptive = self._feedback.step(heeded, friction)
         feedback += sticking.nudge + sticking.trim
         command = feedback + long_term + short_term
-        feedback -= self._restraint.excess(command, error * resting, reading, ticks)
+        feedback -= self._restraint.excess(command, sticking.short, reading, ticks)
         return feedback + shaking, long_term, short_term, adaptive + sticking.trim
 
     def opening(self, command: float, reading: Reading) -> float:

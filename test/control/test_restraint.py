@@ -18,7 +18,9 @@ def offsets(session, seconds):
     return np.degrees(rows)
 
 
-@pytest.mark.parametrize(("push", "seconds"), [(10, 1.5), (-20, 1.5), (20, 4.0)])
+@pytest.mark.parametrize(
+    ("push", "seconds"), [(10, 1.5), (-20, 1.5), (20, 4.0), (7, 20), (2.5, 20)]
+)
 def test_an_arm_that_a_hand_holds_off_its_place_is_not_thrown_when_let_go(
     calibrated, push, seconds
 ):
@@ -28,8 +30,20 @@ def test_an_arm_that_a_hand_holds_off_its_place_is_not_thrown_when_let_go(
     calibrated.device.guide(lambda t: start + way * math.sin(math.pi / 2 * min(t, 1)) ** 2)
     offsets(calibrated, seconds)
     calibrated.device.guide(None)
-    assert (np.sign(push) * offsets(calibrated, 8)).max() < 15 + 0.8 * abs(push)
+    assert (np.sign(push) * offsets(calibrated, 8)).max() < 18 + 0.5 * abs(push)
     assert np.abs(offsets(calibrated, 2)).max() < 2
+
+
+def test_a_motion_that_starts_under_a_hand_does_not_release_a_stored_push(calibrated):
+    calibrated.learn(WAVE)
+    offsets(calibrated, 3)
+    start = calibrated.device.angle
+    calibrated.device.guide(lambda t: start - math.radians(7) * min(t, 1))
+    offsets(calibrated, 30)
+    calibrated.controller.disable()
+    offsets(calibrated, 0.4)
+    calibrated.device.guide(None)
+    assert offsets(calibrated, 1).min() > -25
 
 
 @pytest.mark.parametrize("plant", ["android", "android-rough", "cylinder"])
