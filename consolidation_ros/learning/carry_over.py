@@ -13,7 +13,7 @@ from consolidation_ros.learning.inputs import angles, inverse_weights, velocitie
 from consolidation_ros.learning.lesson import Lesson
 from consolidation_ros.learning.memory import Memory
 from consolidation_ros.learning.net import CascadeNet
-from consolidation_ros.learning.signature import telling
+from consolidation_ros.learning.signature import complete, telling
 
 OLD_ROWS = 3000  # pseudo-inputs that stand for the old skills
 # The cost of correcting where the old skills live, against that of missing the lesson. With less,
@@ -46,7 +46,7 @@ def carry_over(
         output = output + correction
         doubt = (LOAD_DOUBT / max(rms(wanted[1]), 1.0)) ** 2
         shapes = [(load[None], doubt), (correction[None], CAUTION_ON_MODEL)]
-        quirk = QUIRK * lesson.error if len(lesson.chambers) else 0.0
+        quirk = QUIRK * lesson.error if len(lesson.chambers) and complete(memory.signature) else 0.0
 
     felt = _felt(np.column_stack([new, lesson.targets]), memory.calibration)
     new, targets = felt[:, :-1], felt[:, -1]

@@ -11,10 +11,19 @@ import numpy as np
 
 from consolidation_ros.arrays import Array
 from consolidation_ros.learning.calibration import ArmModel
-from consolidation_ros.learning.signature import Term, alike, means, solve, telling, unexplained
+from consolidation_ros.learning.signature import (
+    Term,
+    alike,
+    complete,
+    means,
+    solve,
+    telling,
+    unexplained,
+)
 
 # A change is a shift in force beyond this multiple of what drift and noise leave unexplained,
-_FORCE_SHIFT = 2.5
+# which is higher where the known signature lacks terms,
+_FORCE_SHIFT, _INCOMPLETE_SHIFT = 2.5, 3.0
 # or in supply beyond this share.
 _SUPPLY_SHIFT = 0.1
 # Holds the measured change to zero where the old motions went and the new one did not.
@@ -52,15 +61,16 @@ def _unexplained(moments: Array) -> float:
     return unexplained(moments, Term.FORCE, _BALANCE)
 
 
-def shift(known: Array, new: Array) -> tuple[float, float]:
-    """The rms force (Pa) that one balance cannot explain and two can, and what two leave.
+def shift(known: Array, new: Array) -> float:
+    """The rms force (Pa) that one balance cannot explain and two can, or zero if it is not plain.
 
     Where the two motions have nothing in common, no shift is found.
     """
     before, after = means(known), means(alike(known, new))
     apart = (_unexplained(before) + _unexplained(after)) / 2
-    together = _unexplained((before + after) / 2)
-    return 2 * math.sqrt(max(together - apart, 0)), math.sqrt(max(apart, 0))
+    force = 2 * math.sqrt(max(_unexplained((before + after) / 2) - apart, 0))
+    plain = _FORCE_SHIFT if complete(known) else _INCOMPLETE_SHIFT
+    return force if force > plain * math.sqrt(max(apart, 0)) else 0.0
 
 
 def supply(seen: Array) -> float:
@@ -90,10 +100,7 @@ def fit_forces(known: Array, new: Array) -> tuple[Forces, Forces]:
 
 def force_change(known: Array, new: Array) -> Forces | None:
     """How much the forces have grown; None if they have not plainly changed."""
-    if not telling(known, new):
-        return None
-    force, scatter = shift(known, new)
-    return fit_forces(known, new)[1] if force > _FORCE_SHIFT * scatter else None
+    return fit_forces(known, new)[1] if telling(known, new) and shift(known, new) else None
 
 
 def misfit(model: ArmModel, seen: Array) -> float:
@@ -105,20 +112,19 @@ def misfit(model: ArmModel, seen: Array) -> float:
 
 
 def combined(known: Array, new: Array) -> Array:
-    """The signature to keep: both together, or the new one alone if the arm has changed."""
-    if len(known) != len(new) or describe_change(known, new):
-        return new
-    return known + alike(known, new)
+    """The signature to keep: both together, unless the arm has changed or one is of no use."""
+    if not complete(known):
+        return new if telling(new) or not telling(known) else known
+    return new if describe_change(known, new) else known + new
 
 
 def describe_change(known: Array, new: Array) -> str | None:
     """How the arm of the ``new`` signature differs from the ``known`` one, if it plainly does."""
     if not telling(known, new):
         return None
-    force, scatter = shift(known, new)
     if abs((share := supply(new) / supply(known)) - 1) > _SUPPLY_SHIFT:
         return f"the supply is {share:.0%} of what the skills were learned with"
-    if force > _FORCE_SHIFT * scatter:
+    if force := shift(known, new):
         return (
             f"motions take {force / 1e3:.0f} kPa more or less than when the skills were learned, "
             "so the load or the friction has changed"

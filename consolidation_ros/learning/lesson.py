@@ -49,6 +49,8 @@ class Lesson:
             raise ConsolidationError(f"lesson '{self.name}' needs one target for each input row")
         if not all(np.isfinite(getattr(self, key)).all() for key in _ARRAYS):
             raise ConsolidationError(f"lesson '{self.name}' has NaN or infinite values")
+        if self.chambers.shape not in ((0, 3), (2, 3)):
+            raise ConsolidationError(f"lesson '{self.name}' has misshapen chambers")
         if not (0 < self.gain < math.inf and 0 <= self.error < math.inf):
             raise ConsolidationError(f"lesson '{self.name}' has an impossible gain or error")
 
@@ -67,4 +69,6 @@ class Lesson:
             values: dict[str, Any] = {key: arrays[key].astype(float) for key in _ARRAYS}
             return cls(**values, **{key: meta[key] for key in _META})
         except (KeyError, TypeError) as error:
-            raise BundleError(f"the lesson is incomplete ({error})") from error
+            raise BundleError(
+                f"the lesson is incomplete ({error}); run one release on all hosts"
+            ) from error

@@ -38,7 +38,7 @@ class Memory:
     Attributes:
         rig: The identity of the rig that it belongs to.
         lesson: The id of the last lesson absorbed, so that one sent again is known.
-        signature: That lesson's statistics of the arm, against which a change is noticed.
+        signature: Of the lessons since the arm last changed; the next change is noticed against it.
     """
 
     rig: dict[str, Any]

@@ -98,10 +98,14 @@ def unexplained(moments: Array, target: Term, terms: list[Term]) -> float:
     return float(moments[target, target] - solve(moments[np.ix_(terms, terms)], cross) @ cross)
 
 
+def complete(sums: Array) -> bool:
+    """Whether it knows all terms; a migrated one does not."""
+    return len(sums) == _SIZE**2 and sums[Term.MEAN_PRESSURE * (_SIZE + 1)] > 0
+
+
 def alike(known: Array, new: Array) -> Array:
     """``new`` without the terms that are unknown in ``known``."""
-    moments = known.reshape(_SIZE, _SIZE)
-    kept = (moments.diagonal() > 0) | (moments[Term.ONE, Term.ONE] == 0)
+    kept = known.reshape(_SIZE, _SIZE).diagonal() > 0
     return np.asarray(new * np.outer(kept, kept).ravel())
 
 

@@ -68,9 +68,15 @@ def test_no_motion_on_the_same_arm_is_taken_for_a_change(middle, swing, pace, se
     assert describe_change(seen(1.0, 0.5, noise=1e-3), new) is None
 
 
-def test_a_signature_of_format_1_tells_a_change_also_after_further_lessons():
-    known = combined(migrated(format_1(seen(1.0, 0.5)), CALIBRATION), seen(0.8, 0.2))
+def test_a_signature_of_format_1_tells_a_change():
+    known = migrated(format_1(seen(1.0, 0.5)), CALIBRATION)
     assert describe_change(known, seen(1.2, 0.3)) is None
     change = force_change(known, seen(1.1, 0.3, mass=1.5))
     assert change.load(ANGLES) == pytest.approx(4.5e4 * np.sin(ANGLES), abs=4e3)
     assert change.inertia == pytest.approx(1e3, rel=0.1)
+
+
+def test_a_signature_of_format_1_gives_way_to_the_first_lesson_that_tells_enough():
+    known, lesson = migrated(format_1(seen(1.0, 0.5)), CALIBRATION), seen(0.8, 0.2)
+    assert combined(known, seen(0.8, 0.2, seconds=1)) is known
+    assert combined(known, lesson) is lesson
