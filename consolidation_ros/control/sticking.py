@@ -24,6 +24,8 @@ _MOVING_SHARE, _RELAXING = 0.6, 3.0
 # The trim takes in errors up to this (rad), and fades over these seconds. It is meant for what
 # stays, such as a leak that the nets have not met.
 _TRIMMED_ERROR, _TRIM_FADING = math.radians(1), 4.0
+# On regulators an offset is rare, and the full rate would mostly add up friction's drift.
+_REGULATORS_TRIM = 0.4
 
 
 class Sticking:
@@ -36,13 +38,14 @@ class Sticking:
     a hold that is being nudged, or else zero.
     """
 
-    def __init__(self, calibration: Calibration) -> None:
+    def __init__(self, calibration: Calibration, flow_valve: bool) -> None:
         self._gains, self._period = calibration.gains, calibration.period
         cycle = max(round(DITHER_CYCLE / self._period), 2)
         self._wave = [calibration.dither * math.cos(math.tau * n / cycle) for n in range(cycle)]
         self._smoothing = min(self._period / _ERROR_SMOOTHING, 1.0)
         relaxing = min(calibration.model.relaxation / _RELAXING, 1.0)
         self._moving_integral = _MOVING_SHARE * relaxing * self._gains.integral
+        self._trimming = self._gains.integral * (1.0 if flow_valve else _REGULATORS_TRIM)
         self.settled, self.heeded = False, 1.0
         self._ticks = 0
         self._error = self._rested = self._usual_nudge = 0.0
@@ -73,7 +76,7 @@ class Sticking:
         elif carried:
             self.nudge *= 1 - period / _NUDGE_FADING
             small = min(max(error, -_TRIMMED_ERROR), _TRIMMED_ERROR)
-            self.trim += (self._gains.integral * small - self.trim / _TRIM_FADING) * period
+            self.trim += (self._trimming * small - self.trim / _TRIM_FADING) * period
         else:
             self.nudge += self._moving_integral * error * period
         self.nudge = min(max(self.nudge, -1.0), 1.0)

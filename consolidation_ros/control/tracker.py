@@ -44,7 +44,7 @@ class Tracker:
         self._feedback = Feedback(model, calibration.gains, period)
         flow_valve = self._rig.valves == "flow"
         self._standstill = Standstill(model, period, self._feedback) if flow_valve else None
-        self._sticking = Sticking(calibration)
+        self._sticking = Sticking(calibration, flow_valve)
         self._restraint = Restraint(calibration, flow_valve)
         self._friction_drift = FRICTION_DRIFT * friction_weights(model)
         self.renew()
