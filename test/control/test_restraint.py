@@ -30,7 +30,7 @@ def test_an_arm_that_a_hand_holds_off_its_place_is_not_thrown_when_let_go(
     calibrated.device.guide(lambda t: start + way * math.sin(math.pi / 2 * min(t, 1)) ** 2)
     offsets(calibrated, seconds)
     calibrated.device.guide(None)
-    assert (np.sign(push) * offsets(calibrated, 8)).max() < 18 + 0.5 * abs(push)
+    assert (np.sign(push) * offsets(calibrated, 18)).max() < 18 + 0.5 * abs(push)
     assert np.abs(offsets(calibrated, 2)).max() < 2
 
 
