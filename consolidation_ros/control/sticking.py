@@ -58,8 +58,10 @@ class Sticking:
         self._rested = self._rested + period if resting else 0.0
         close = abs(self._error) < (_WOKEN if self.settled else _SETTLED)
         self.settled = close and self._rested > _SETTLING_TIME
-        heeding = (-period if self.settled else period) / _HEEDING_TIME
-        self.heeded = min(max(self.heeded + heeding, 0.0), 1.0)
+        if self.settled:
+            self.heeded = max(self.heeded - period / _HEEDING_TIME, 0.0)
+        elif self.heeded < 1:
+            self.heeded = min(self.heeded + period / _HEEDING_TIME, 1.0)
         if not carried:
             self.trim *= 1 - period / _TRIM_FADING
         self.short = self._error if resting and not close else 0.0

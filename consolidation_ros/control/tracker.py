@@ -46,6 +46,8 @@ class Tracker:
         self._standstill = Standstill(model, period, self._feedback) if flow_valve else None
         self._sticking = Sticking(calibration, flow_valve)
         self._restraint = Restraint(calibration, flow_valve)
+        # The first part of a command only crosses the rest of the deadband, and passes no air.
+        self._lost = max(model.deadband - calibration.deadband, 0.0) / (1 - calibration.deadband)
         self._friction_drift = FRICTION_DRIFT * friction_weights(model)
         self.renew()
 
@@ -116,8 +118,6 @@ class Tracker:
     def opening(self, command: float, reading: Reading) -> float:
         """The effort that gives a command its usual effect, across the valve's deadband."""
         deadband = self.calibration.deadband
-        # The first part of a command only crosses the rest of the deadband, and passes no air.
-        lost = max(self.calibration.model.deadband - deadband, 0.0) / (1 - deadband)
-        flowing = math.copysign(max(abs(command) - lost, 0.0), command)
+        flowing = math.copysign(max(abs(command) - self._lost, 0.0), command)
         command += flowing * (flow_scale(command > 0, reading, self._rig) - 1)
         return command * (1 - deadband) + deadband * min(max(command / _CROSSING, -1.0), 1.0)
