@@ -1,4 +1,4 @@
-"""The arrays that the package passes around, and two measures of them."""
+"""The arrays that the package passes around, two measures of them, and a bound for one number."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+
+
+def clip(value: float, low: float, high: float) -> float:
+    """The nearest value within bounds; several times as quick as ``min`` and ``max``."""
+    return low if value < low else high if value > high else value
 
 
 def rms(values: Array) -> float:

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from consolidation_ros.arrays import Array
+from consolidation_ros.arrays import Array, clip
 from consolidation_ros.control import identification, planning
 from consolidation_ros.control.conditioning import checked_curve
 from consolidation_ros.control.excitation import Excitation
@@ -107,7 +107,7 @@ class Controller:
         terms, command, level = (0.0, 0.0, 0.0, 0.0), 0.0, 0.0
         if tracker := self._tracker:
             terms = tracker.terms(wanted[0] - reading.angle, reading, ticks, self.settings)
-            command = min(max(terms[0] + terms[1] + terms[2], -1.0), 1.0)
+            command = clip(terms[0] + terms[1] + terms[2], -1.0, 1.0)
             valves = self.rig.commands(tracker.opening(command, reading))
         else:
             if self._safety.flags & ENABLE:

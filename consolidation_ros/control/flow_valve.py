@@ -1,6 +1,7 @@
 """Makes a command mean the same speed on a flow valve, whatever the load and the supply."""
 
 from consolidation_ros.air import ATMOSPHERE, CRITICAL_RATIO, orifice
+from consolidation_ros.arrays import clip
 from consolidation_ros.hardware.rig import Reading, Rig
 
 # The dead volume of a chamber and its hose, as a share of the volume that the piston sweeps. It is
@@ -20,11 +21,11 @@ def flow_scale(flexing: bool, reading: Reading, rig: Rig) -> float:
     """
     if rig.valves != "flow":
         return 1.0
-    stroke = min(max((reading.angle - rig.lower_stop) / (rig.upper_stop - rig.lower_stop), 0), 1)
+    stroke = clip((reading.angle - rig.lower_stop) / (rig.upper_stop - rig.lower_stop), 0, 1)
     a = max(reading.pressure_a, 0.0), 1 / (_DEAD_VOLUME + stroke)
     b = max(reading.pressure_b, 0.0), 1 / (_DEAD_VOLUME + 1 - stroke)
     (filled, filled_weight), (vented, vented_weight) = (a, b) if flexing else (b, a)
     inflow = orifice(max(reading.supply, filled), filled, CRITICAL_RATIO)
     outflow = vented_weight * (vented + ATMOSPHERE)
     scale = (filled_weight * (filled + ATMOSPHERE) + outflow) / (filled_weight * inflow + outflow)
-    return min(max(scale, SCALE_RANGE[0]), SCALE_RANGE[1])
+    return clip(scale, SCALE_RANGE[0], SCALE_RANGE[1])

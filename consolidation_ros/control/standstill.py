@@ -11,6 +11,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
+from consolidation_ros.arrays import clip
 from consolidation_ros.control.balance import Balance
 from consolidation_ros.control.feedback import Feedback
 from consolidation_ros.hardware.rig import Reading
@@ -98,12 +99,12 @@ class Standstill:
         if not self._holding:
             return nudge
         offset = self._offset + nudge * (1 / self._gain + self._per_tick * self._feedback.delay)
-        self._offset = min(max(offset, -_LARGEST_OFFSET), _LARGEST_OFFSET)
+        self._offset = clip(offset, -_LARGEST_OFFSET, _LARGEST_OFFSET)
         return 0.0
 
     def _hold(self, settled: bool) -> None:
         friction, spring = self._model.friction, self._model.compression * self._error
-        wanted = self._offset + spring + _URGE * min(max(spring, -friction), friction)
+        wanted = self._offset + spring + _URGE * clip(spring, -friction, friction)
         command = self._gain * (wanted - self._excess - self._feedback.in_flight() * self._per_tick)
         if not settled or abs(command - self._command) > self._gain * _QUIET * friction:
             self._command = command

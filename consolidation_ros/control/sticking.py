@@ -2,6 +2,7 @@
 
 import math
 
+from consolidation_ros.arrays import clip
 from consolidation_ros.control.restraint import Grip
 from consolidation_ros.learning.calibration import Calibration
 
@@ -72,15 +73,15 @@ class Sticking:
         if grip is Grip.FREED:
             self.nudge += (self._usual_nudge - self.nudge) * period / _NUDGE_DROPPING
         elif resting:
-            urge = min(max(self._error / _FULL_NUDGE, -1.0), 1.0)
+            urge = clip(self._error / _FULL_NUDGE, -1.0, 1.0)
             rate = self._gains.nudge * urge + self._gains.integral * self._error
             self.nudge += 0.0 if grip is Grip.HELD else rate * period
         elif carried:
             self.nudge *= 1 - period / _NUDGE_FADING
-            small = min(max(error, -_TRIMMED_ERROR), _TRIMMED_ERROR)
+            small = clip(error, -_TRIMMED_ERROR, _TRIMMED_ERROR)
             self.trim += (self._trimming * small - self.trim / _TRIM_FADING) * period
         else:
             self.nudge += self._moving_integral * error * period
-        self.nudge = min(max(self.nudge, -1.0), 1.0)
+        self.nudge = clip(self.nudge, -1.0, 1.0)
         self._ticks += 1
         return dither * self._wave[self._ticks % len(self._wave)]

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from consolidation_ros.arrays import clip
 from consolidation_ros.control.feedback import Feedback
 from consolidation_ros.control.feedforward import FeedForward
 from consolidation_ros.control.flow_valve import flow_scale
@@ -120,4 +121,4 @@ class Tracker:
         deadband = self.calibration.deadband
         flowing = math.copysign(max(abs(command) - self._lost, 0.0), command)
         command += flowing * (flow_scale(command > 0, reading, self._rig) - 1)
-        return command * (1 - deadband) + deadband * min(max(command / _CROSSING, -1.0), 1.0)
+        return command * (1 - deadband) + deadband * clip(command / _CROSSING, -1.0, 1.0)

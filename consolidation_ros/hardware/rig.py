@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
+from consolidation_ros.arrays import clip
 from consolidation_ros.errors import ConsolidationError
 from consolidation_ros.hardware.protocol import FLOW_VALVE, FULL_SCALE, REGULATORS, State
 from consolidation_ros.resources import locate, shipped_files
@@ -129,7 +130,7 @@ class Rig:
 
         ``level``, from 0 to 1, scales the regulators' mean pressure, to ramp it up and down.
         """
-        u = min(max(u, -1.0), 1.0)
+        u = clip(u, -1.0, 1.0)
         if self.valves == "flow":
             return u, 0.0
         mean, swing, top = (
@@ -137,12 +138,12 @@ class Rig:
             u * self.pressure_swing,
             self.regulator_at_full,
         )
-        return min(max(mean + swing, 0.0), top), min(max(mean - swing, 0.0), top)
+        return clip(mean + swing, 0.0, top), clip(mean - swing, 0.0, top)
 
     def to_outputs(self, command_a: float, command_b: float) -> tuple[int, int]:
         """Commands as a frame carries them."""
         if self.valves == "flow":
-            return SPOOL_CLOSED + round(min(max(command_a, -1.0), 1.0) * (SPOOL_CLOSED - 1)), 0
+            return SPOOL_CLOSED + round(clip(command_a, -1.0, 1.0) * (SPOOL_CLOSED - 1)), 0
         return _count(command_a / self.regulator_at_full), _count(
             command_b / self.regulator_at_full
         )
@@ -175,7 +176,7 @@ def _key(name: str) -> str:
 
 
 def _count(fraction: float) -> int:
-    return round(min(max(fraction, 0.0), 1.0) * FULL_SCALE)
+    return round(clip(fraction, 0.0, 1.0) * FULL_SCALE)
 
 
 def load_rig(name_or_path: str | Path) -> Rig:
